@@ -67,6 +67,11 @@ class Fit:
             and np.median(own["sigma"]) < 1.5 * family.noise_floor
         ]
 
+    @cached_property
+    def codes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The modelled columns and the predictors as numbers, with rows last."""
+        return self.design.encode(self.table)
+
     def loadings(self, rotation: Rotation = "principal") -> pd.DataFrame:
         """Return standardised loadings, by column and factor.
 
@@ -173,12 +178,12 @@ class Fit:
 
     def check_columns(self, seed: int = 1) -> pd.DataFrame:
         """Compare each column's shares, spread and extremes with simulated tables'."""
-        return checks.column_checks(self.design, self._codes[0], self._replicates(seed))
+        return checks.column_checks(self.design, self.codes[0], self._replicates(seed))
 
     def check_correlations(self, seed: int = 1) -> pd.DataFrame:
         """Compare each pair's rank correlation with simulated tables'."""
         return checks.correlation_checks(
-            self.design, self._codes[0], self._replicates(seed)
+            self.design, self.codes[0], self._replicates(seed)
         )
 
     def impute(self, count: int = 20, *, seed: int = 1) -> list[pd.DataFrame]:
@@ -216,7 +221,7 @@ class Fit:
         return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
     def _headline(self) -> str:
-        y, checks = self._codes[0], self.diagnostics
+        y, checks = self.codes[0], self.diagnostics
         return (
             f"{y.shape[1]:,} rows, {len(y)} columns, "
             f"{np.isnan(y).sum():,} missing cells, "
@@ -229,7 +234,7 @@ class Fit:
             type(family).__name__ + (", log" if getattr(family, "log", False) else "")
             for family in self.design.families.values()
         ]
-        means.insert(0, "missing", np.isnan(self._codes[0]).sum(axis=1))
+        means.insert(0, "missing", np.isnan(self.codes[0]).sum(axis=1))
         means.insert(0, "family", families)
         title = "Standardised loadings (posterior means, principal axes)"
         yield title, means.round(2).rename_axis(index=None, columns=None)
@@ -239,10 +244,6 @@ class Fit:
     @property
     def _draws(self) -> xr.Dataset:
         return self.idata["posterior"].to_dataset()
-
-    @cached_property
-    def _codes(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.design.encode(self.table)
 
     @cached_property
     def _by_column(self) -> list[Arrays]:
@@ -267,13 +268,13 @@ class Fit:
         self, picks: np.ndarray, scores: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
         """Return codes over pick, column and row, given each pick's scores."""
-        codes = np.empty((len(picks), *self._codes[0].shape))
+        codes = np.empty((len(picks), *self.codes[0].shape))
         families = list(self.design.families.values())
         for position in self.design.sorted_positions:
             own = {
                 key: value[picks] for key, value in self._by_column[position].items()
             }
-            eta = posterior.linear_predictor(own, scores, self._codes[1])
+            eta = posterior.linear_predictor(own, scores, self.codes[1])
             codes[:, position] = families[position].simulate(eta, own, rng)
         return codes
 
@@ -281,7 +282,7 @@ class Fit:
         """Yield batches of tables with fresh scores: fitted ones would flatter."""
         rng = np.random.default_rng(seed)
         picks = rng.choice(len(self._by_column[0]["W"]), REPLICATES)
-        size = max(1, BATCH_CELLS // self._codes[0].size)
+        size = max(1, BATCH_CELLS // self.codes[0].size)
         for batch in np.split(picks, range(size, REPLICATES, size)):
             shape = (len(batch), *self.idata["scores"]["scores"].shape[2:])
             yield self._simulate(batch, rng.normal(size=shape), rng)

@@ -17,8 +17,9 @@ from latentbook.fitted import Fit
 
 # What decides the draws, besides the data and the settings.
 SOURCES = (
-    *("families/*", "density", "orientation", "condensing", "chunks", "nuts"),
-    *("rounds", "posterior", "alignment", "diagnostics", "convergence"),
+    *("families/*", "density", "orientation", "stretching", "condensing", "chunks"),
+    *("compiled", "nuts", "rounds", "posterior", "alignment", "diagnostics"),
+    "convergence",
 )
 LIBRARIES = ("jax", "nutpie", "numpy", "scipy")
 

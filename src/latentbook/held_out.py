@@ -14,6 +14,8 @@ from latentbook.design import Design, Families
 from latentbook.diagnostics import Diagnostics
 from latentbook.families import Normal
 
+LONG, GROUPS = 5000, 100
+
 
 def choose_factors(
     table: pd.DataFrame,
@@ -28,7 +30,8 @@ def choose_factors(
 ) -> pd.DataFrame:
     """Hide some observed cells, fit each number of factors, and score its predictions.
 
-    The other arguments are those of `latentbook.fit`.
+    From 5,000 rows up, the rows are dealt into 100 groups, each of which hides the same
+    columns. The other arguments are those of `latentbook.fit`.
 
     Returns
     -------
@@ -136,11 +139,14 @@ def _hide(
     design: Design, y: np.ndarray, share: float, rng: np.random.Generator
 ) -> np.ndarray:
     """Pick the same share of each column's observed cells, in any column order."""
-    hidden = np.zeros(y.shape, dtype=bool)
+    n_rows = y.shape[1]
+    # A long table's rows hide in groups, since normal rows with like holes condense.
+    groups = np.arange(n_rows) if n_rows < LONG else rng.permutation(n_rows) % GROUPS
+    hidden = ~np.isnan(y)
     for position in design.sorted_positions:
-        seen = np.flatnonzero(~np.isnan(y[position]))
+        seen = np.unique(groups[hidden[position]])
         count = np.clip(round(share * len(seen)), 1, len(seen) - 1)
-        hidden[position, rng.choice(seen, count, replace=False)] = True
+        hidden[position] &= np.isin(groups, rng.choice(seen, count, replace=False))
     return hidden
 
 

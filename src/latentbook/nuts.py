@@ -4,38 +4,33 @@ import contextlib
 import ctypes
 import itertools
 import math
-import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, partial
 from operator import itemgetter
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import nutpie
 from nutpie.compiled_pyfunc import from_pyfunc
 from tqdm import tqdm
 
 from latentbook import runs
+from latentbook.compiled import Compiled, Frame, Gradient
 from latentbook.density import Model
-from latentbook.families.base import Array, Arrays
+from latentbook.families.base import Arrays
 from latentbook.orientation import Orientation
-
-# Each chain has a thread of its own, so JAX should start none: sharing out so small a
-# computation doubles its cost. Both are read when JAX first computes.
-os.environ.setdefault("PJRT_NPROC", "1")
-jax.config.update("jax_cpu_enable_async_dispatch", False)
+from latentbook.stretching import Stretch
 
 STATISTICS = ["diverging", "energy", "n_steps", "step_size"]
-# A short run, free to turn, finds the posterior's bulk before the orientation is held.
+# A short run finds the posterior's bulk. It is repeated while its energy falls by more
+# than this many sds, as it does when rows are very many.
 SCOUTING: dict[str, Any] = {"tune": 50, "draws": 10, "maxdepth": 5}
+STILL_FALLING, MOST_SCOUTS = 5, 10
 
-type Place = tuple[np.ndarray, Orientation]
-type Gradient = Callable[[np.ndarray], tuple[float, np.ndarray]]
+type Place = tuple[np.ndarray, Frame]
 
 
 @dataclass(frozen=True)
@@ -74,8 +69,7 @@ def sample(
     scores = np.empty(
         (chains, len(range(0, draws, stride)), *model.score_shape), dtype=np.float32
     )
-    scouts = starts is None and model.n_factors > 1
-    each = tune + draws + scouts * (SCOUTING["tune"] + SCOUTING["draws"])
+    each = tune + draws + (starts is None) * (SCOUTING["tune"] + SCOUTING["draws"])
     bar = tqdm(
         total=chains * each,
         desc="Sampling",
@@ -87,7 +81,7 @@ def sample(
 
     def chain(number: int) -> tuple[list[Arrays], Arrays, Place]:
         rng = np.random.default_rng([seed, number])
-        position, orientation = (
+        position, frame = (
             _scout(compiled, rng, progress) if starts is None else starts[number]
         )
         # nutpie would store every draw of every score, which for a survey is gigabytes.
@@ -98,7 +92,7 @@ def sample(
             if model.samples_scores and draw % stride == 0:
                 whites[draw // stride].flat = latest[model.n_parameters :]
 
-        gradient = compiled.gradient(orientation)
+        gradient = compiled.gradient(frame)
         position, statistics = _run(
             gradient,
             position,
@@ -111,12 +105,12 @@ def sample(
         )
         if not model.samples_scores:
             rng.standard_normal(dtype=np.float32, out=whites)
-        named = compiled.named(parameters, orientation)
+        named = compiled.named(parameters, frame)
         for place, white in enumerate(whites):
             white[:] = compiled.scores(
                 jax.tree.map(itemgetter(place * stride), named), white
             )
-        return named, statistics, (position, orientation)
+        return named, statistics, (position, frame)
 
     with bar, ThreadPoolExecutor(runs.cores()) as pool:
         try:
@@ -129,27 +123,39 @@ def sample(
     return Chains(all_named, all_statistics, scores, ends)
 
 
-def _scout(
-    compiled: "Compiled", rng: np.random.Generator, progress: _Progress
-) -> Place:
-    """Start at random, and return a place to sample from."""
+def _scout(compiled: Compiled, rng: np.random.Generator, progress: _Progress) -> Place:
+    """Start at random, find the posterior's bulk, and choose a frame that suits it."""
     model = compiled.model
-    position, free = model.start(rng), Orientation.free(*model.loading_shape)
-    if model.n_factors < 2:
-        return position, free
-    size, gradient, slopes = math.prod(model.loading_shape), compiled.gradient(free), []
+    position, frame = model.start(rng), Frame.plain(model)
+    free = compiled.gradient(frame)
+    size, shape = math.prod(model.loading_shape), model.loading_shape
+    slopes = np.empty((SCOUTING["draws"], *shape))
 
-    def record(_: int, latest: np.ndarray) -> None:
-        slopes.append(gradient(latest)[1][:size].reshape(model.loading_shape))
+    def record(draw: int, latest: np.ndarray) -> None:
+        slopes[draw] = free(latest)[1][:size].reshape(shape)
 
-    found, _ = _run(gradient, position, rng, progress, record, **SCOUTING)
-    orientation, coordinates = Orientation.near(
-        found[:size].reshape(model.loading_shape), np.array(slopes)
-    )
-    # The whitened scores belonged to the old orientation, so they start afresh.
-    position[: model.n_parameters] = found[: model.n_parameters]
-    position[:size] = coordinates.ravel()
-    return position, orientation
+    for _ in range(MOST_SCOUTS):
+        position, statistics = _run(free, position, rng, progress, record, **SCOUTING)
+        first, *_, last = statistics["energy"]
+        if first - last < STILL_FALLING * math.sqrt(len(position)):
+            break
+
+    parameters, white = np.split(position, [model.n_parameters])
+    if model.n_factors > 1:
+        loadings = parameters[:size].reshape(shape)
+        orientation, coordinates = Orientation.near(loadings, slopes)
+        frame = frame._replace(orientation=orientation)
+        parameters = np.append(coordinates, parameters[size:])
+        white = rng.normal(size=len(white))  # they belonged to the old orientation
+    held = compiled.gradient(frame)
+
+    def slope(at: np.ndarray) -> np.ndarray:
+        if progress.stopped.is_set():
+            raise InterruptedError
+        return held(np.append(at, white))[1][: len(at)].copy()
+
+    stretch = Stretch.near(parameters, slope)
+    return np.append(parameters, white), frame._replace(stretch=stretch)
 
 
 def _run(
@@ -209,75 +215,3 @@ def _run(
             trace = sampler.wait(timeout=0.1)
     _, (table,) = trace.get_arrow_trace()
     return last, {name: np.array(table[name].to_pylist()[tune:]) for name in STATISTICS}
-
-
-class Compiled:
-    """A model's functions on NumPy arrays, compiled once for each shape of table."""
-
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        with jax.enable_x64(True):
-            self._whole = jax.device_put(model)
-            condensed = model.condensed()
-            self._target = (
-                self._whole if condensed is model else jax.device_put(condensed)
-            )
-
-    def first_calls(self, draws: int) -> list[Callable[[], object]]:
-        """Return calls that compile it all, to be made side by side."""
-        free = Orientation.free(*self.model.loading_shape)
-        start = self.model.start(np.random.default_rng(0))
-
-        def results() -> None:
-            named = self.named(
-                np.tile(start[: self.model.n_parameters], (draws, 1)), free
-            )
-            white = np.zeros(self.model.score_shape, dtype=np.float32)
-            self.scores(jax.tree.map(itemgetter(0), named), white)
-
-        return [partial(self.gradient(free), start), results]
-
-    def gradient(self, orientation: Orientation) -> Gradient:
-        # Flattened once: taking the model apart in each call would cost as much again.
-        with jax.enable_x64(True):
-            leaves, structure = jax.tree.flatten(
-                (self._target, jax.device_put(orientation))
-            )
-        function = _gradient_and_value(structure)
-
-        def evaluate(position: np.ndarray) -> tuple[float, np.ndarray]:
-            with jax.enable_x64(True):  # the setting is each thread's own
-                both = np.asarray(function(position, *leaves))
-            return both[-1], both[:-1]
-
-        return evaluate
-
-    def named(self, parameters: np.ndarray, orientation: Orientation) -> list[Arrays]:
-        with jax.enable_x64(True):
-            return jax.tree.map(
-                np.asarray, _named(self._target, parameters, orientation)
-            )
-
-    def scores(self, named: list[Arrays], white: np.ndarray) -> np.ndarray:
-        with jax.enable_x64(True):
-            return np.asarray(_scores(self._whole, named, white))
-
-
-@cache
-def _gradient_and_value(structure: Any) -> Callable[..., Array]:
-    def both(position: Array, *leaves: Array) -> Array:
-        model, orientation = jax.tree.unflatten(structure, leaves)
-        value, gradient = jax.value_and_grad(model.log_density)(position, orientation)
-        return jnp.append(gradient, value)
-
-    return jax.jit(both)
-
-
-@jax.jit
-def _named(model: Model, parameters: Array, orientation: Orientation) -> list[Arrays]:
-    return jax.vmap(lambda one: model.parameters(one, orientation)[0])(parameters)
-
-
-@jax.jit
-def _scores(model: Model, named: list[Arrays], white: Array) -> Array:
-    return model.scores(named, white)[0].astype(np.float32)

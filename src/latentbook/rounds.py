@@ -1,6 +1,7 @@
 """Draw from the joint model until the checks pass, or a cap is reached."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import jax
@@ -22,12 +23,12 @@ CAUTION: tuple[dict[str, Any], ...] = (
     {"tune": 400, "target_accept": 0.95, "maxdepth": 9},
     {"tune": 800, "target_accept": 0.99, "maxdepth": DEEPEST},
 )
-# Bolder steps come first where there is no sharp corner to miss: with many scores,
-# whose small errors add up to limit a step, or with only bounded answers. Paths are
-# then kept from stopping early, which would leave the strongest columns behind.
+# Bolder steps come first where there is no sharp corner to miss: with only bounded
+# answers, or with many scores, whose small errors add up to limit a step. Those would
+# also end a path early, and leave the strongest columns behind.
 MANY_SCORES = 5000
-BOLD_IF_LARGE = {"tune": 150, "target_accept": 0.7, "mindepth": 4, "maxdepth": 6}
-BOLD_IF_BOUNDED = {"tune": 150, "target_accept": 0.75, "mindepth": 3, "maxdepth": 6}
+BOLD_IF_BOUNDED = {"tune": 150, "target_accept": 0.75, "maxdepth": 6}
+BOLD_IF_LARGE = BOLD_IF_BOUNDED | {"target_accept": 0.7, "mindepth": 4}
 SCORE_BUDGET = 20_000_000  # numbers; a large table keeps fewer draws of its scores
 
 
@@ -57,14 +58,17 @@ def draw(
     affordable = SCORE_BUDGET // max(1, runs.CHAINS * y.shape[1] * n_factors)
     size = min(FIRST_DRAWS, max_draws)
     stride = max(1, size // int(np.clip(affordable, 50, 250)))
+    too_many = 2 * (size // stride)  # draws of the scores; every other is then dropped
     cautions = [dict(settings) for settings in (*_bold(model), *CAUTION)]
     chains, starts, kept = None, None, 0
     while True:
-        count = min(kept // 2 or size, max_draws - kept) // stride * stride
+        total = min(kept * 3 // 2 or size, max_draws)
+        thinning = 1 + (total // stride >= too_many)
+        total -= total % (stride * thinning)
         more = nuts.sample(
             model,
             int(seeds.integers(2**31)),
-            draws=count,
+            draws=total - kept,
             stride=stride,
             starts=starts,
             # Without scores, the parameters are few enough to learn their correlations.
@@ -79,13 +83,14 @@ def draw(
         if np.median(more.statistics["n_steps"]) >= 2 ** cautions[0]["maxdepth"] - 1:
             cautions[0]["maxdepth"] = DEEPEST
         chains = more if chains is None else _joined(chains, more)
-        kept += count
+        chains = replace(chains, scores=chains.scores[:, ::thinning])
+        kept, stride = total, stride * thinning
         idata = posterior.labelled(chains, design, blocks, stride)
         checks = diagnose(idata, convergence.identified)
         if checks.ok or diverged or max_draws - kept < stride:
             seconds = runs.cpu_seconds() - start
             idata.attrs.update(vars(checks), seed=seed, cpu_seconds=seconds)
-            return _with_scores_thinned(idata, kept // size)
+            return idata
 
 
 def _bold(model: Model) -> list[dict[str, Any]]:
@@ -104,10 +109,3 @@ def _joined(first: nuts.Chains, second: nuts.Chains) -> nuts.Chains:
         lambda *both: np.concatenate(both, axis=1), *draws
     )
     return nuts.Chains(named, statistics, scores, second.ends)
-
-
-def _with_scores_thinned(idata: xr.DataTree, step: int) -> xr.DataTree:
-    if step > 1:
-        scores = idata["scores"].to_dataset().isel(draw=slice(None, None, step))
-        idata["scores"] = scores.copy(deep=True)
-    return idata

@@ -208,11 +208,11 @@ def large_fit(n_rows, n_columns, seed):
 
 def gradient(n_rows, n_columns, seed):
     import latentbook as lb
-    from latentbook import density, nuts, orientation
+    from latentbook import compiled, density
 
     y = problems.like_bfi(n_rows, n_columns).to_numpy().T - 1
     model = density.Model.of([lb.Ordinal(range(6))] * n_columns, y, y[:0], 5)
-    evaluate = nuts.Compiled(model).gradient(orientation.Orientation.free(n_columns, 5))
+    evaluate = compiled.Compiled(model).gradient(compiled.Frame.plain(model))
     call = partial(evaluate, model.start(np.random.default_rng(seed)))
     return {
         "ns_per_cell": np.median(timeit.repeat(call, number=1, repeat=300))

@@ -150,6 +150,6 @@ def test_figures_show_the_fits_own_numbers(fit):
     np.testing.assert_array_equal(
         figures.biplot(fit).data[0].x, fit.scores()["mean", 1]
     )
-    complete = ~np.isnan(fit.design.encode(fit.table)[0]).any(axis=0)
+    complete = ~np.isnan(fit.codes[0]).any(axis=0)
     assert figures.missingness(fit).layout.xaxis.ticktext[0] == complete.sum()
     assert len(figures.convergence(fit).data) == 3 * 4

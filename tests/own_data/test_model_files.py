@@ -3,7 +3,9 @@
 import pandas as pd
 import pytest
 
+import latentbook as lb
 from latentbook.report.preparing import prepare
+from latentbook.report.running import fit_study
 
 DATA = """\
 id,a,b,c,n,group,private
@@ -107,3 +109,10 @@ def test_format_1_is_obeyed(study, encoding):
 def test_a_fault_is_named(study, old, new, message):
     with pytest.raises((ValueError, FileNotFoundError), match=message):
         study(old, new)
+
+
+def test_a_binomial_spans_its_levels_whichever_were_chosen(study, monkeypatch):
+    counts = 'family = "poisson"\nkeep = [999]'
+    scale = 'family = "binomial"\nlevels = [2, 3, 4, 5, 6]\nmissing = [999]'
+    monkeypatch.setattr(lb, "fit", lambda table, families, **_: families)
+    assert fit_study(study(counts, scale), print)["n"] == lb.Binomial(2, 6)

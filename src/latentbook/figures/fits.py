@@ -62,7 +62,7 @@ def interval_grid(table: pd.DataFrame, title: str) -> go.Figure:
 
 def missingness(fit: "Fit") -> go.Figure:
     """Show the commonest patterns of holes, and how many rows have each."""
-    holes = np.isnan(fit.design.encode(fit.table)[0])
+    holes = np.isnan(fit.codes[0])
     patterns, counts = np.unique(holes, axis=1, return_counts=True)
     shown = np.argsort(-counts, kind="stable")[:MOST_PATTERNS]
     heatmap = go.Heatmap(

@@ -28,7 +28,7 @@ class Results:
         self.rotation = self.record.rotation
         self.columns = [str(name) for name in fit.design.columns]
         self.covariates = [str(each.name) for each in fit.design.covariates]
-        self.y, self.x = fit.design.encode(fit.table)
+        self.y, self.x = fit.codes
         self.most_factors = most_factors(len(self.columns))
         self.holes = np.isnan(self.y)
         self.draws = fit.idata["posterior"].to_dataset()

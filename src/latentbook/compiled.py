@@ -1,0 +1,108 @@
+"""The joint model's functions on NumPy arrays, compiled once for each table shape."""
+
+import os
+from collections.abc import Callable
+from functools import cache, partial
+from operator import itemgetter
+from typing import Any, NamedTuple, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from latentbook.density import Model
+from latentbook.families.base import Array, Arrays
+from latentbook.orientation import Orientation
+from latentbook.stretching import Stretch
+
+# Each chain has a thread of its own, so JAX should start none: sharing out so small a
+# computation doubles its cost. Both are read when JAX first computes.
+os.environ.setdefault("PJRT_NPROC", "1")
+jax.config.update("jax_cpu_enable_async_dispatch", False)
+
+type Gradient = Callable[[np.ndarray], tuple[float, np.ndarray]]
+
+
+class Frame(NamedTuple):
+    """The coordinates that one chain moves in."""
+
+    orientation: Orientation
+    stretch: Stretch
+
+    @classmethod
+    def plain(cls, model: Model) -> Self:
+        free = Orientation.free(*model.loading_shape)
+        return cls(free, Stretch.none(model.n_parameters))
+
+
+class Compiled:
+    """A model, with its table where JAX computes."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        with jax.enable_x64(True):
+            self._whole = jax.device_put(model)
+            condensed = model.condensed()
+            self._target = (
+                self._whole if condensed is model else jax.device_put(condensed)
+            )
+
+    def first_calls(self, draws: int) -> list[Callable[[], object]]:
+        """Return calls that compile it all, to be made side by side."""
+        frame = Frame.plain(self.model)
+        start = self.model.start(np.random.default_rng(0))
+
+        def results() -> None:
+            named = self.named(
+                np.tile(start[: self.model.n_parameters], (draws, 1)), frame
+            )
+            white = np.zeros(self.model.score_shape, dtype=np.float32)
+            self.scores(jax.tree.map(itemgetter(0), named), white)
+
+        return [partial(self.gradient(frame), start), results]
+
+    def gradient(self, frame: Frame) -> Gradient:
+        # Flattened once: taking the model apart in each call would cost as much again.
+        with jax.enable_x64(True):
+            leaves, structure = jax.tree.flatten((self._target, jax.device_put(frame)))
+        function = _gradient_and_value(structure)
+
+        def evaluate(position: np.ndarray) -> tuple[float, np.ndarray]:
+            with jax.enable_x64(True):  # the setting is each thread's own
+                both = np.asarray(function(position, *leaves))
+            return both[-1], both[:-1]
+
+        return evaluate
+
+    def named(self, parameters: np.ndarray, frame: Frame) -> list[Arrays]:
+        with jax.enable_x64(True):
+            return jax.tree.map(np.asarray, _named(self._target, parameters, frame))
+
+    def scores(self, named: list[Arrays], white: np.ndarray) -> np.ndarray:
+        with jax.enable_x64(True):
+            return np.asarray(_scores(self._whole, named, white))
+
+
+@cache
+def _gradient_and_value(structure: Any) -> Callable[..., Array]:
+    def both(position: Array, *leaves: Array) -> Array:
+        model, (orientation, stretch) = jax.tree.unflatten(structure, leaves)
+        value, gradient = jax.value_and_grad(
+            lambda at: model.log_density(stretch(at), orientation)
+        )(position)
+        return jnp.append(gradient, value)
+
+    return jax.jit(both)
+
+
+@jax.jit
+def _named(model: Model, parameters: Array, frame: Frame) -> list[Arrays]:
+    orientation, stretch = frame
+    return jax.vmap(lambda one: model.parameters(stretch(one), orientation)[0])(
+        parameters
+    )
+
+
+@jax.jit
+def _scores(model: Model, named: list[Arrays], white: Array) -> Array:
+    return model.scores(named, white)[0].astype(np.float32)
