@@ -22,6 +22,8 @@ SITE := $(BUILD)/site.done
 SLIDES := $(BUILD)/slides.done
 PDF := $(BUILD)/html/latentbook.pdf
 EXECUTED := $(CHAPTERS:%=$(BUILD)/executed/%.ipynb)
+# The later chapters take longer, and started first they leave no core idle at the end.
+LAST_FIRST := $(shell printf '%s\n' $(EXECUTED) | sort -r)
 PACKAGE := $(shell find src -name '*.py' -o -name '*.html')
 DATA := $(shell find data -type f ! -name '*.md')
 INCLUDES := $(wildcard stan/include/*.stan)
@@ -44,7 +46,7 @@ help: ## List the targets
 
 book: $(SITE) $(SLIDES) ## Write the book and its slides to book/_build/html/
 
-fits: $(EXECUTED) ## Run every chapter that changed, in parallel; only stale fits are sampled
+fits: $(LAST_FIRST) ## Run every chapter that changed, in parallel; only stale fits are sampled
 
 refit: ## Forget every cached fit, then run them all again
 	rm -rf "$${LATENTBOOK_CACHE:-.cache}/fits" $(BUILD)/executed
@@ -109,7 +111,7 @@ $(EXECUTED): $(BUILD)/executed/%.ipynb: notebooks/%.md $$(call compiled,$$(call 
 	@echo "run      $<"
 	@$(BUILDER).execute $< $@
 
-$(SITE): $(EXECUTED) $(PAGES) notebooks
+$(SITE): $(LAST_FIRST) $(PAGES) notebooks
 	@echo "write    $(BUILD)/html"
 	@$(BUILDER).site $@ $(EXECUTED)
 

@@ -16,6 +16,7 @@ def fragments() -> dict[str, str]:
         "waiting.md": _times("waiting"),
         "normal.md": _times("normal"),
         "large.md": _large(),
+        "steps.md": _steps(),
         "builds.md": _builds(),
     }
 
@@ -80,6 +81,18 @@ def _large() -> str:
             rows[-1][2:] = [f"{minutes:.0f}", *_outcome(fits.loc[[size]])]
     header = ["Rows × columns", "Gradient, ns a cell", "Fit, CPU min", "Passed", "GB"]
     return markdown_table(header, rows)
+
+
+def _steps() -> str:
+    runs = _runs("steps").set_index("method")
+    seconds = runs.drop(columns=["problem", "seed", "peak_gb"]).T
+    within_fit = seconds.filter(like="of which", axis="index").sum()
+    after = seconds.loc[["`fit.save`", "The rest of `latentbook report`"]].sum()
+    shares = (within_fit + after) / (seconds.loc["`fit`, all told"] - within_fit)
+    cells = seconds.map(lambda s: f"{s:.{2 if s < 10 else 0}f}")
+    rows = [[str(step), *own] for step, own in cells.iterrows()]
+    rows.append(["Post-processing over sampling", *shares.map("{:.2f}".format)])
+    return markdown_table(["Seconds", *seconds.columns], rows)
 
 
 def _builds() -> str:

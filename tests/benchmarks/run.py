@@ -56,8 +56,8 @@ GROUPS = {
     "waiting": (
         2,
         [
-            Case("bfi", "mirt", "bfi_mirt", seeds=(1,)),
-            Case("bfi", "fit", "bfi_fit", seeds=(1, 2)),
+            Case("bfi", "mirt", "bfi_mirt"),
+            Case("bfi", "fit", "bfi_fit"),
             Case("100 × 5, mixed", "Stan", "mixed_stan"),
             Case("100 × 5, mixed", "fit", "mixed_fit"),
         ],
@@ -139,8 +139,9 @@ def main(available, *names):
     for name in names or GROUPS:
         cores, cases = GROUPS[name]
         with ThreadPoolExecutor(max(1, min(2, int(available)) // cores)) as pool:
-            runs = [pool.submit(launch, c, s, cores) for c in cases for s in c.seeds]
-        table = pd.DataFrame(run.result() for run in runs)
+            runs = [(case, seed, cores) for case in cases for seed in case.seeds]
+            # A failure cancels the runs that have not begun.
+            table = pd.DataFrame(list(pool.map(lambda run: launch(*run), runs)))
         table.to_csv(RESULTS / f"{name}.csv", index=False, float_format="%.5g")
 
 

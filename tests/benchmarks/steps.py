@@ -54,9 +54,8 @@ def steps(name, seed):
             fit.idata,
             convergence.identified,
         )
-        if name != "bfi":
-            arguments = fit.table, fit.design.families, [1, 2]
-            timed("`choose_factors`, K = 1 and 2", lb.choose_factors, *arguments)
+        arguments = fit.table, fit.design.families, [1, 2]
+        timed("`choose_factors`, K = 1 and 2", lb.choose_factors, *arguments)
         study.record.attach(fit.idata)
         timed("`fit.save`", fit.save, "fit.nc")
         timed('`fit.loadings("varimax")`', fit.loadings, "varimax")
