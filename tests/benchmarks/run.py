@@ -56,8 +56,8 @@ GROUPS = {
     "waiting": (
         2,
         [
-            Case("bfi", "mirt", "bfi_mirt"),
-            Case("bfi", "fit", "bfi_fit"),
+            Case("bfi", "mirt", "bfi_mirt", seeds=(1, 2)),
+            Case("bfi", "fit", "bfi_fit", seeds=(1, 2)),
             Case("100 × 5, mixed", "Stan", "mixed_stan"),
             Case("100 × 5, mixed", "fit", "mixed_fit"),
         ],
