@@ -70,16 +70,20 @@ class Block:
         scale, shift, weights = self.family.as_measurement(
             own["variance"], own, self.known
         )
-        value, offset = self.known["value"], shift
-        if len(x):
-            offset = shift - own["B"] @ x
+        value = self.known["value"]
         scaled, offset = (
-            (weights * part).astype(value.dtype) for part in (scale, offset)
+            (weights * part).astype(value.dtype) for part in (scale, shift)
         )
-        loadings = own["W"].astype(value.dtype)
+        loadings, slopes, x, weight = (
+            part.astype(value.dtype) for part in (own["W"], own["B"], x, weights)
+        )
         if scaled.shape[1] == offset.shape[1] == 1:  # spare a pass over every cell
             pull = (loadings * scaled).T @ value + (loadings * offset).T @ self.seen
+            if len(x):
+                pull -= (loadings * weight).T @ (slopes @ x * self.seen)
         else:
+            if len(x):
+                offset -= weight * (slopes @ x)
             pull = loadings.T @ (scaled * value + offset * self.seen)
         return precision_of(own["W"], weights * self.coverage), pull
 
