@@ -47,7 +47,7 @@ def _efficiency() -> str:
             rows.append(
                 [
                     f"{problem}: {method}",
-                    _spread(efficiency, ",.0f" if efficiency.min() > 5 else ".2f"),
+                    _spread(efficiency, ",.0f" if efficiency.min() > 1 else ".2f"),
                     f"{efficiency.median() / baseline:.0f}×",
                     f"{own['wall_seconds'].median():,.0f}",
                     *_outcome(own),
