@@ -113,7 +113,7 @@ def _ranks() -> str:
     ]
     return (
         f"Of {counts.iloc[0].sum()} tables, {results['diverged'][0]} had "
-        f"a divergence and were kept. The smallest of the {len(results)} p-values is "
+        f"a divergence; all were kept. The smallest of the {len(results)} p-values is "
         f"{results['p'].min():.3f}, against a limit of {0.05 / len(results):.4f}.\n\n"
     ) + markdown_table(
         ["Family", "Quantity", "Tables in each tenth of the ranks", "p"], rows
